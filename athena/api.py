@@ -40,6 +40,7 @@ class CampaignOptions(TypedDict, total=False):
     objective: str | None
     budget: int | str | None
     seed: int | None
+    samples: int | None
     recipe: str | None
     clock_mhz: float | None
     logic_only: bool | None

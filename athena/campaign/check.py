@@ -123,7 +123,7 @@ def _results(database: Database, campaign: CampaignResult, progress: Progress) -
     with database.read() as connection:
         for entry in load_entries(connection, Query(entry_ids=tuple(errors))).values():
             by_clock = defaultdict(list)
-            for run in load_runs(connection, runs.c.entry_id == entry.id):
+            for run in load_runs(connection, (runs.c.entry_id == entry.id) & ~runs.c.noise_only):
                 by_clock[run.target_mhz].append(run)
             for found in by_clock.values():
                 result = _result(entry, found)

@@ -61,6 +61,8 @@ class CampaignSettings(Table):
     objective: str | None = None
     budget: str | int | None = None
     seed: int | None = Field(default=None, ge=0, le=2**31 - 1)
+    samples: int = Field(default=0, ge=0, le=100)
+    sample_within: str | float | None = None
     recipe: str | None = None
     clock_mhz: float | None = Field(default=None, gt=0, le=100_000)
     logic_only: bool = False

@@ -36,7 +36,11 @@ class _Pending:
 
 def _describe(entry: Entry, trial: Trial) -> str:
     what = "screening" if trial.screen else f"seed {trial.seed}" if trial.seed else entry.flow.name
-    return f"{entry.label}, {what}" + (f", asking for {trial.target_mhz:g} MHz" if trial.target_mhz else "")
+    if trial.noise_only:
+        what += " for noise"
+    if trial.target_mhz:
+        what += f", asking for {trial.target_mhz:g} MHz"
+    return f"{entry.label}, {what}"
 
 
 def _summarise(found: Measurement, unit: str) -> str:
@@ -147,6 +151,7 @@ class Engine:
             seed=trial.seed,
             target_mhz=trial.target_mhz,
             held_out=trial.held_out,
+            noise_only=trial.noise_only,
             strategy=entry.strategy,
             timeout_s=self.request.timeout_s,
             plan_digest=plan.digest if plan else None,

@@ -1,6 +1,7 @@
 """One variant on one device with one flow: its search, its jobs and its account."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -122,6 +123,11 @@ class Entry:
         if strategy != RACE:
             self.ledger.forget_dropped()
         self._search = find_strategy(strategy)(replace(context, start=self.start or context.start))
+
+    def sample(self, trials: Sequence[Trial]) -> None:
+        """Goes on with these trials alone, outside the budget."""
+        self.strategy, self.budget, self._step = "samples", None, None
+        self._search = (trial for trial in trials)
 
     def stop(self) -> None:
         self._search = self._step = None

@@ -48,7 +48,13 @@ class Ledger:
 
     def _add_stored(self, run: StoredRun) -> None:
         found = run.measurement
-        trial = Trial(run.options, run.seed, run.target_mhz, screen=found.status == Status.SCREENED)
+        trial = Trial(
+            run.options,
+            run.seed,
+            run.target_mhz,
+            screen=found.status == Status.SCREENED,
+            noise_only=run.noise_only,
+        )
         if run.retracted:
             self.results[trial.key] = Measurement(Status.TOOL_ERROR, found.fidelity, "its run was retracted")
         else:
@@ -57,12 +63,14 @@ class Ledger:
     def add(self, trial: Trial, found: Measurement, stages: Collection[StageResult]) -> float:
         """Books a run, and returns its cost. A stage is paid for once, whether or not it was in the cache."""
         cost_s = sum(stage.cpu_s for stage in stages if stage.key not in self._paid_stages)
+        self.results[trial.key] = found
+        if trial.noise_only:
+            return cost_s
+
         self._paid_stages.update(stage.key for stage in stages if not stage.error)
         self.cpu_s += cost_s
         costs_s = self._screening_costs_s if trial.screen else self._run_costs_s
         costs_s.append(cost_s)
-
-        self.results[trial.key] = found
         if found.status != Status.SCREENED:
             self.runs += 1
             # A screening that fails shows how the whole run would end.

@@ -11,7 +11,7 @@ from athena.model.plan import Stage
 from athena.model.verification import Verification
 from athena.model.vocabulary import Status
 from athena.results.database import Database
-from athena.results.lookup import winners_to_check
+from athena.results.lookup import winners_of
 from athena.results.rows import Query
 from athena.search.protocol import Trial
 from athena.support.errors import AthenaError
@@ -55,8 +55,10 @@ def next_check(database: Database, request: Request, entry: Entry) -> NetlistChe
     """The check of a run that the rankings will show, if there is one still to be checked."""
     query = Query(request.objective, max_area=request.settings.max_area)
     with database.read() as connection:
-        winners = winners_to_check(connection, entry.entry_id, query)
+        winners = winners_of(connection, entry.entry_id, query)
     for run in winners:
+        if run.netlist_checked:
+            continue
         if netlist := _netlist_of(entry, Trial(run.options, run.seed, run.target_mhz), run.measurement):
             return NetlistCheck(entry, run.id, *netlist)
     return None

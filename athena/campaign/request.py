@@ -42,6 +42,7 @@ class Request:
     added: frozenset[str]
     """The baselines that the user did not ask for."""
     top_up: bool
+    sample_within_s: float | None = None
     warnings: tuple[str, ...] = ()
     verify_only: bool = False
     refusal: str | None = None
@@ -150,6 +151,7 @@ def make_request(
     base = config.path.parent if config.path and "designs" not in given else Path()
     targets, added = find_targets(settings, _load_designs(config, settings, base, warnings))
     objective = settings.objective or ("throughput" if settings.max_area else "tp-area")
+    within = settings.sample_within
     return Request(
         settings=settings,
         targets=targets,
@@ -159,6 +161,7 @@ def make_request(
         timeout_s=parse_time(settings.timeout, where("timeout")),
         added=added,
         top_up="budget" not in given,
+        sample_within_s=None if within is None else parse_time(within, where("sample_within")),
         warnings=tuple(warnings),
         verify_only=config.verify_only,
         refusal=config.refusal,

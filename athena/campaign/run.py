@@ -16,6 +16,7 @@ from athena.campaign.outcome import CampaignResult
 from athena.campaign.prepare import Preparation, Prepared, circuit_name, prepare
 from athena.campaign.progress import Progress
 from athena.campaign.request import Request
+from athena.campaign.samples import noise_trials
 from athena.campaign.starts import give_starts
 from athena.campaign.targets import Target
 from athena.execute.pool import LocalPool, Pool
@@ -192,6 +193,12 @@ class _Campaign:
                 self._begin(group, RACE, Budget(runs=most))
         self.engine.search(entries)
 
+    def sample_noise(self, entries: Sequence[Entry]) -> None:
+        with self.database.read() as connection:
+            for entry in entries:
+                entry.sample(noise_trials(connection, self.request, entry))
+        self.engine.search(entries)
+
     def run(self) -> CampaignResult:
         request = self.request
         variants = [variant for target in request.targets for variant in target.variants]
@@ -215,6 +222,8 @@ class _Campaign:
         with self.database.write() as connection:
             for entry in entries:
                 touch_entry(connection, entry.entry_id, entry.effort())
+        if request.settings.samples and not self.engine.faults:
+            self.sample_noise(entries)
         if self.engine.faults:
             raise self.engine.faults[0]
         if not self.engine.new_runs and any(entry.ledger.runs for entry in entries):

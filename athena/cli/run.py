@@ -32,12 +32,20 @@ def _dry_run(designs: tuple[str, ...], options: api.CampaignOptions, format_: st
     print_results(format_, [job.to_dict() for job in jobs], [jobs_table(jobs, f"Jobs of {request.strategy}")])
     if more:
         note(f"{request.strategy} chooses further jobs from the results of these.")
+    if request.settings.samples:
+        note("Seeds that measure noise follow, once the winners are known.")
     if any(target.choice == "best-match" for target in request.targets):
         note("best-match chooses its part after synthesis; the family's default part stands in for it here.")
 
 
 @click.command("run")
 @campaign_options
+@click.option(
+    "--samples",
+    type=click.IntRange(0, 100),
+    metavar="N",
+    help="Run seeds for noise alone, until each winner has N.",
+)
 @pool_options
 @click.option("--dry-run", is_flag=True, help="Show the jobs, and run nothing.")
 @format_option

@@ -64,7 +64,7 @@ def _known_results(
     )
     same = same.where(entries.c.tool_version.endswith(with_setup("", setup_digest(flow, target.device))))
     with database.read() as connection:
-        stored = load_runs(connection, runs.c.entry_id.in_(same))
+        stored = load_runs(connection, runs.c.entry_id.in_(same) & ~runs.c.noise_only)
     return Ledger([run for run in stored if run.measurement.status != Status.SCREENED], 0).results
 
 
@@ -113,6 +113,8 @@ def export_jobs(
     request: Request, database: Database, work_dir: Path, folder: Path, progress: Progress
 ) -> Exported:
     """Verifies the designs here, and writes the jobs that the database has no result for."""
+    if request.settings.samples:
+        progress.warn("samples are not exported; to measure seed noise, export with --strategy seeds")
     prepared = _prepare(request, database, work_dir, progress)
     targets = tuple(
         replace(target, variants=tuple(p.variant for p in prepared.among(target.variants) if p.can_run))

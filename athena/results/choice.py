@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Float, and_, case, func, literal, not_, select
+from sqlalchemy import ColumnElement, Connection, Float, and_, case, func, literal, not_, or_, select
 
 from athena.model.caveat import Caveat
 from athena.model.vocabulary import UNCOUNTED, Status
@@ -53,11 +53,12 @@ class Choice:
 
 def load_efforts(connection: Connection, query: Query, entry_ids: Iterable[int]) -> dict[int, Effort]:
     """Of each of these entries that has a run in force."""
-    counted = runs.c.status.not_in(sorted(UNCOUNTED))
+    is_effort = not_(runs.c.noise_only)
+    counted = and_(is_effort, runs.c.status.not_in(sorted(UNCOUNTED)))
     statement = select(
         runs.c.entry_id,
         func.count().filter(counted),
-        func.total(runs.c.cpu_s),
+        func.total(runs.c.cpu_s).filter(is_effort),
         func.max(runs.c.retracted),
         func.max(runs.c.held_out),
         func.max(HARD_BLOCKS),
@@ -133,7 +134,9 @@ class _Candidates:
             runs.c.recipe.desc(),
             runs.c.id,
         )
-        of_the_entry = select(runs.c.id).where(runs.c.entry_id == entries.c.id, self.usable)
+        of_the_entry = select(runs.c.id).where(
+            runs.c.entry_id == entries.c.id, not_(runs.c.noise_only), self.usable
+        )
         best = of_the_entry.order_by(*best_first).limit(1).scalar_subquery()
         found = self.connection.scalars(select(best).where(entries.c.id.in_(listed(entry_ids))))
         return load_runs(self.connection, runs.c.id.in_(listed(filter(None, found))))
@@ -150,18 +153,25 @@ class _Candidates:
             recipes[entry_id].append(Recipe._make(recipe))
         return {key: leading_recipe(found, self.metric.higher_is_better) for key, found in recipes.items()}
 
-    def samples(self, sampled: Mapping[int, StoredEntry]) -> dict[int, list[float]]:
-        """A caveat keeps no run out of these, since only a winner's netlist is ever checked."""
+    def samples(
+        self, sampled: Mapping[int, StoredEntry], with_one_run: Iterable[int]
+    ) -> dict[int, list[float]]:
+        """A caveat keeps no run out of these, since only a winner's netlist is ever checked.
+
+        An entry's only run chose nothing either, so it is one of them.
+        """
         leading = func.json_each(json.dumps(self._leading_recipes(sampled))).table_valued("key", "value")
         of_the_recipe = and_(runs.c.entry_id == leading.c.key, runs.c.recipe == leading.c.value)
+        chose_nothing = or_(runs.c.held_out, runs.c.entry_id.in_(listed(with_one_run)))
         figures = self.figures
         statement = select(
-            runs.c.entry_id, figures.area, figures.fmax_mhz, figures.power_mw, figures.power_mhz
+            runs.c.entry_id, runs.c.seed, figures.area, figures.fmax_mhz, figures.power_mw, figures.power_mhz
         )
-        statement = statement.join_from(leading, runs, of_the_recipe).where(runs.c.held_out, self.usable)
+        statement = statement.join_from(leading, runs, of_the_recipe).where(chose_nothing, self.usable)
         workloads = {entry.id: workload_of(entry, self.query) for entry in sampled.values()}
         samples = defaultdict(list)
-        for entry_id, *measured in self.connection.execute(statement):
+        # A seed that ran once for noise and once for a search is one sample.
+        for entry_id, _, *measured in set(self.connection.execute(statement)):
             if value := value_of(self.metric.name, workloads[entry_id].figures(*measured)):
                 samples[entry_id].append(value)
         return samples
@@ -176,7 +186,8 @@ def choose_runs(
     choices = []
     for hard_blocks, entry_ids in ((False, passed), (True, with_hard_blocks)):
         candidates = _Candidates(connection, query, hard_blocks=hard_blocks)
-        samples = candidates.samples({key: known[key] for key in entry_ids if efforts[key].any_held_out})
+        sampled = {key: known[key] for key in entry_ids if efforts[key].any_held_out}
+        samples = candidates.samples(sampled, [key for key in sampled if efforts[key].runs == 1])
         for run in candidates.best_runs(entry_ids):
             choices.append(Choice(run, sorted(samples.get(run.entry_id, []))))
     return choices

@@ -63,7 +63,7 @@ def _rows_of(database: Database, reference: str, query: Query) -> list[Row]:
 
 def _verdict(better: str, significant: bool | None, *, from_seeds: bool) -> str:
     if significant is None:
-        return "too few held-out seeds to tell; run both with --strategy seeds"
+        return "too few held-out seeds to tell; run both with --samples 3"
     margin = "seed noise" if from_seeds else "the error of the estimates"
     return f"{better} is better, beyond {margin}" if significant else f"within {margin}"
 

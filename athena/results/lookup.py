@@ -134,12 +134,12 @@ def make_query(
         )
 
 
-def winners_to_check(connection: Connection, entry_id: int, query: Query) -> list[StoredRun]:
-    """The entry's runs that rankings would show once their netlists had passed, if those are not yet checked."""
+def winners_of(connection: Connection, entry_id: int, query: Query) -> list[StoredRun]:
+    """The entry's runs that rankings would show once their netlists had passed."""
     query = replace(query, entry_ids=(entry_id,), assume_checked=True)
     known = load_entries(connection, query)
     choices = choose_runs(connection, query, known, load_efforts(connection, query, known))
-    return [choice.run for choice in choices if not choice.run.netlist_checked]
+    return [choice.run for choice in choices]
 
 
 def _whole_log(connection: Connection, run: StoredRun) -> str:
@@ -169,6 +169,7 @@ def run_details(database: Database, run_id: int, *, log: bool = False) -> dict[s
         **{name: value for name, value in record.items() if name not in ("message", "stages", "details")},
         "retracted": run.retracted,
         "held_out": run.held_out,
+        "noise_only": run.noise_only,
         "start": start,
         "avoid": entry.avoid.split(",") if entry.avoid else [],
         "cpu_s": run.cpu_s,

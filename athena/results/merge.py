@@ -22,7 +22,7 @@ from athena.results.schema import entries, records, revisions, runs, variants
 from athena.results.snapshots import pin, pinned_runs
 from athena.results.store import put_blob
 from athena.results.trust import join_caveats, split_caveats
-from athena.results.upgrade import FIRST_SCHEMA, upgrade_dump
+from athena.results.upgrade import upgrade_dump
 from athena.support.errors import AthenaError
 from athena.support.text import decode
 
@@ -88,10 +88,7 @@ def read_file(path: Path) -> Dump:
         check_dump(dump, path)
         return dump
     schema, dump = from_text(path)
-    if schema == FIRST_SCHEMA:
-        return upgrade_dump(dump, path)
-    check_dump(dump, path)
-    return dump
+    return upgrade_dump(dump, schema, path)
 
 
 class _Merge:

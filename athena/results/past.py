@@ -31,7 +31,7 @@ def earlier_searches(connection: Connection, entry_id: int) -> Iterator[list[Sto
         entries.c.used_at.desc(),
         entries.c.id.desc(),
     )
-    is_good = (runs.c.status == Status.OK) & runs.c.retracted.is_(False)
+    is_good = (runs.c.status == Status.OK) & ~runs.c.retracted & ~runs.c.noise_only
     for other in connection.execute(others.limit(_MOST_SEARCHES)).all():
         yield load_runs(connection, (runs.c.entry_id == other.id) & is_good)
 

@@ -117,7 +117,7 @@ class Row:
     cpu_s: float
     budget: str
     samples: list[float]
-    """The metric for each held-out seed of the leading recipe."""
+    """The metric for each seed of the leading recipe that chose nothing."""
     median: float | None
     spread: float | None
     """The range of the samples over their median."""

@@ -44,6 +44,7 @@ class StoredRun:
     """Equal for runs that differ in nothing but the seed."""
     seed: int | None
     held_out: bool
+    noise_only: bool
     target_mhz: float | None
     strategy: str | None
     timeout_s: float | None
@@ -96,6 +97,7 @@ def _stored_run(row: RowMapping) -> StoredRun:
         recipe=row["recipe"],
         seed=row["seed"],
         held_out=row["held_out"],
+        noise_only=row["noise_only"],
         target_mhz=row["target_mhz"],
         strategy=row["strategy"],
         timeout_s=row["timeout_s"],
@@ -133,9 +135,10 @@ def in_force(connection: Connection, query: Query) -> ColumnElement[bool]:
 def runs_by_entry(
     connection: Connection, query: Query, entry_ids: Iterable[int]
 ) -> dict[int, list[StoredRun]]:
-    """The runs in force of each of these entries that has any, oldest first."""
+    """The runs in force of each of these entries that has any, oldest first. None is only for noise."""
+    wanted = runs.c.entry_id.in_(listed(entry_ids)) & in_force(connection, query) & ~runs.c.noise_only
     found = defaultdict(list)
-    for run in load_runs(connection, runs.c.entry_id.in_(listed(entry_ids)) & in_force(connection, query)):
+    for run in load_runs(connection, wanted):
         found[run.entry_id].append(run)
     return dict(found)
 

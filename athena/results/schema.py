@@ -16,7 +16,7 @@ from sqlalchemy import (
     func,
 )
 
-SCHEMA_REVISION = "0002"
+SCHEMA_REVISION = "0003"
 metadata = MetaData()
 
 # Sources and logs, compressed with zlib, under the SHA-256 of their content.
@@ -99,7 +99,8 @@ entries = Table(
     ),
 )
 
-# The figures that rankings scan. All that is long is in `records`.
+# The figures that rankings scan. All that is long is in `records`. A `noise_only` run is a further seed that
+# is neither effort nor a row's figure.
 runs = Table(
     "runs",
     metadata,
@@ -133,12 +134,14 @@ runs = Table(
     Column("netlist_checked", Text),
     Column("cpu_s", Float, nullable=False),
     Column("caveats", Text, nullable=False, server_default=""),
+    Column("noise_only", Boolean, nullable=False, server_default="0"),
     # An entry's runs lie all over the file. Here they lie together, with all that choosing the best one reads.
     Index(
         "ix_runs_ranking",
         "entry_id",
         "recipe",
         "held_out",
+        "noise_only",
         "status",
         "retracted",
         "caveats",

@@ -49,6 +49,7 @@ class NewRun:
     seed: int | None = None
     target_mhz: float | None = None
     held_out: bool = False
+    noise_only: bool = False
     strategy: str | None = None
     timeout_s: float | None = None
     plan_digest: str | None = None
@@ -176,7 +177,9 @@ def _uid(identity: list[Any], recipe: str, run: NewRun, found: Measurement) -> s
     # A run that the machine cut short may be tried again, and each attempt is kept.
     cut_short = found.status in RETRIED or found.status == Status.TIMEOUT
     attempt = [stage.wall_s for stage in run.stages] if cut_short else None
-    return digest([identity, recipe, run.seed, result, attempt])[:32]
+    # A search may later want the same seed for itself. That is another run, so that snapshots stay as they are.
+    purpose = ["noise only"] if run.noise_only else []
+    return digest([identity, recipe, run.seed, result, attempt, *purpose])[:32]
 
 
 def _earlier_check(connection: Connection, entry_id: int, found: Measurement) -> str | None:
@@ -237,13 +240,14 @@ def add_run(connection: Connection, entry_id: int, run: NewRun) -> tuple[int, bo
         "recipe": recipe,
         "seed": run.seed,
         "held_out": run.held_out,
+        "noise_only": run.noise_only,
         "retracted": False,
         "cpu_s": run.cpu_s,
         **_figure_columns(found, _earlier_check(connection, entry_id, found)),
     }
     run_id: int = connection.execute(insert(runs), columns).lastrowid
     connection.execute(insert(records), {"run_id": run_id, **_record_columns(connection, run, found)})
-    if found.status != Status.SCREENED:
+    if found.status != Status.SCREENED and not run.noise_only:
         touch_entry(connection, entry_id)
     return run_id, True
 

@@ -1,4 +1,4 @@
-"""Brings a text export of schema 0001 up to date, as migration 0002 does for a database."""
+"""Brings a text export of an earlier schema up to date, as the migrations do for a database."""
 
 import math
 import zlib
@@ -15,10 +15,19 @@ from athena.results.old_runs import mark_old_runs
 from athena.results.schema import metadata
 from athena.support.errors import AthenaError
 
-FIRST_SCHEMA = "0001"
+
+def upgrade_dump(dump: Dump, schema: str, path: Path) -> Dump:
+    """The dump in today's schema, checked."""
+    if schema in ("0001", "0002"):
+        for run in dump["runs"]:
+            run["noise_only"] = False
+    if schema == "0001":
+        return _with_caveats(dump, path)
+    check_dump(dump, path)
+    return dump
 
 
-def upgrade_dump(dump: Dump, path: Path) -> Dump:
+def _with_caveats(dump: Dump, path: Path) -> Dump:
     for variant in dump["variants"]:
         variant.update(circuit=SIMULATION, caveats="")
     for run in dump["runs"]:

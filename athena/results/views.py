@@ -13,7 +13,7 @@ from athena.results.schema import HARD_BLOCKS, entries, revisions, runs, variant
 from athena.results.trust import CAVEATS, VERIFIED
 
 _ENTRIES = entries.join(variants).join(revisions)
-_LAST_COLUMNS = ("caveats", "longest_message_bytes")
+_LAST_COLUMNS = ("caveats", "longest_message_bytes", "noise_only")
 
 
 def _latest() -> Subquery:
@@ -28,7 +28,12 @@ def _latest() -> Subquery:
 
 def _figures() -> CTE:
     latest = _latest()
-    valid = and_(runs.c.status == Status.OK.value, not_(runs.c.retracted), variants.c.verified.is_not(False))
+    valid = and_(
+        runs.c.status == Status.OK.value,
+        not_(runs.c.retracted),
+        not_(runs.c.noise_only),
+        variants.c.verified.is_not(False),
+    )
     unused = literal(None, Float)
     long_messages = Figures(
         bits=variants.c.block_bits,
@@ -53,6 +58,7 @@ def _figures() -> CTE:
         METRICS["tp-area"].formula(long_messages).label("tp_per_area"),
         CAVEATS,
         variants.c.longest_message_bytes,
+        runs.c.noise_only,
         is_wide(variants.c.digest_bits).label("is_wide"),
     )
     return figures.select_from(runs.join(_ENTRIES).join(latest, latest.c.id == entries.c.id)).cte("figures")

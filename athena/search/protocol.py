@@ -26,10 +26,12 @@ class Trial:
     """Its result chooses nothing, so it is a fair sample of seed noise."""
     floor_mhz: float | None = None
     """It is dropped before it is routed, if its placement is slower than this."""
+    noise_only: bool = False
+    """It is held out, cannot win, and is no part of the effort."""
 
     @property
     def key(self) -> tuple[Any, ...]:
-        return tuple(sorted(self.options.items())), self.seed, self.target_mhz, self.screen
+        return tuple(sorted(self.options.items())), self.seed, self.target_mhz, self.screen, self.noise_only
 
 
 @dataclass(frozen=True)
