@@ -9,7 +9,7 @@ from typing import Self
 from sqlalchemy import Connection, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from athena.results.schema import SCHEMA_REVISION
+from athena.results.schema import SCHEMA_REVISION, metadata
 from athena.support.data import data_dir
 from athena.support.errors import AthenaError
 
@@ -25,6 +25,24 @@ _CAUSES = {
     "SQLITE_READONLY": "is read-only; allow writing, or name another file with --db",
     "SQLITE_CANTOPEN": "cannot be opened as a file; check the path and its permissions",
 }
+
+
+def _create_tables(connection: Connection) -> None:
+    """Without Alembic, which takes longer to import than all of this takes to run."""
+    metadata.create_all(connection)
+    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+    connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (SCHEMA_REVISION,))
+    connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _migrate(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(data_dir("results_db") / "migrations").replace("%", "%%"))
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")
 
 
 class Database:
@@ -48,7 +66,7 @@ class Database:
         with self.read() as connection:
             current = self._revision(connection)
         if current != SCHEMA_REVISION:
-            self._migrate()
+            self._bring_up_to_date()
 
     @classmethod
     def for_reading(cls, path: Path) -> Self:
@@ -90,24 +108,18 @@ class Database:
             raise AthenaError(f"{self.path}: {_NOT_OURS}")
         return None
 
-    def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
+    def _bring_up_to_date(self) -> None:
         from athena.results.views import create_views, drop_views
 
-        config = Config()
-        config.set_main_option(
-            "script_location", str(data_dir("results_db") / "migrations").replace("%", "%%")
-        )
         with self.write() as connection:
             current = self._revision(connection)
             if current is not None and current > SCHEMA_REVISION:
                 raise AthenaError(
                     f"{self.path}: written by a later athena (schema {current}); upgrade athena"
                 )
-            config.attributes["connection"] = connection
             drop_views(connection)
-            command.upgrade(config, "head")
+            if current is None:
+                _create_tables(connection)
+            else:
+                _migrate(connection)
             create_views(connection)
-            connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -15,8 +15,13 @@ from athena.results.schema import SCHEMA_REVISION, metadata
 from athena.support.errors import AthenaError
 
 
-def test_the_migrations_give_the_schema():
-    with Database() as database, database.read() as connection:
+@pytest.mark.parametrize("dump", [None, "0001.sql"])
+def test_a_new_database_and_a_migrated_one_have_the_schema(tmp_path, dump):
+    if dump:
+        sqlite3.connect(tmp_path / "a").executescript(
+            (Path(__file__).with_name("released") / dump).read_text()
+        )
+    with Database(tmp_path / "a") as database, database.read() as connection:
         context = MigrationContext.configure(connection)
         assert (context.get_current_revision(), compare_metadata(context, metadata)) == (SCHEMA_REVISION, [])
 
