@@ -3,6 +3,9 @@
 // The last round of a block also adds that block to the low half of the state, and the next block
 // to the high half. The next block loads meanwhile.
 //
+// The datapath works a cycle behind the sequencer. Its controls each reach hundreds of registers, and a round is
+// only three LUTs deep, so the handshakes would limit the clock if they drove those controls directly.
+//
 // A message of N blocks keeps the core busy for 42 * N + 1 cycles.
 `default_nettype none
 
@@ -35,19 +38,31 @@ module jh256 (
   wire         clear, advance, boundary, unused_opening, unused_closing;
   wire [5:0]   unused_step;
   wire [1:0]   digest_index;
+  reg          clear_q, advance_q, add_blocks_q, restart_constant_q, block_taken_q;
 
-  block_input #(.WIDTH(64), .BLOCK_WORDS(8), .INDEX_BITS(3)) blocks (
+  jh_input blocks (
       .clk(clk), .rst(rst), .din(din), .src_ready(src_ready), .src_read(src_read),
-      .block(block), .block_valid(block_valid), .block_ready(block_ready), .block_is_last(block_is_last)
+      .block(block), .block_valid(block_valid), .block_used(block_taken_q), .block_is_last(block_is_last)
   );
+
+  // The digest waits for the last round.
+  wire digest_waits = dst_ready || advance_q;
 
   block_sequencer #(.STEPS(42), .STEP_BITS(6)) sequencer (
       .clk(clk), .rst(rst), .enable(1'b1),
       .block_valid(block_valid), .block_is_last(block_is_last), .block_ready(block_ready),
       .clear(clear), .advance(advance), .step(unused_step), .boundary(boundary),
       .opening(unused_opening), .closing(unused_closing),
-      .dst_ready(dst_ready), .dst_write(dst_write), .digest_index(digest_index)
+      .dst_ready(digest_waits), .dst_write(dst_write), .digest_index(digest_index)
   );
+
+  always @(posedge clk) begin
+    clear_q            <= clear;
+    advance_q          <= advance;
+    add_blocks_q       <= advance && boundary;
+    restart_constant_q <= clear || advance && boundary;
+    block_taken_q      <= block_ready && block_valid;
+  end
 
   // A constant's 64 digits, in jh_round's order.
   function [255:0] slice(input [255:0] digits);
@@ -78,20 +93,20 @@ module jh256 (
   jh_round #(.PAIRS(32)) constant_round (.state(constant_q), .selectors(64'd0), .next_state(constant_d));
 
   always @(posedge clk) begin
-    if (clear) state_q <= BEFORE_INITIAL_VALUE;
-    else if (advance) state_q <= round_out ^ (boundary ? {block, block_q} : 1024'd0);
+    if (clear_q) state_q <= BEFORE_INITIAL_VALUE;
+    else if (advance_q) state_q <= round_out ^ (add_blocks_q ? {block, block_q} : 1024'd0);
 
-    if (clear) block_q <= 512'd0;
-    else if (advance && boundary) block_q <= block;
+    if (clear_q) block_q <= 512'd0;
+    else if (add_blocks_q) block_q <= block;
 
-    if (clear || advance && boundary) constant_q <= FIRST_CONSTANT_SLICED;
-    else if (advance) constant_q <= constant_d;
+    if (restart_constant_q) constant_q <= FIRST_CONSTANT_SLICED;
+    else if (advance_q) constant_q <= constant_d;
   end
 
   wire [255:0] digest = state_q[255:0];
 
   assign dout = digest[{~digest_index, 6'd0}+:64];
-  assign busy = advance;
+  assign busy = advance_q;
 endmodule
 
 `default_nettype wire
