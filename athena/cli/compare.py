@@ -19,7 +19,7 @@ def _table(found: Comparison) -> Table:
         (found.a, figure(found.best_a), figure(found.median_a), found.samples_a, caveats_a),
         (found.b, figure(found.best_b), figure(found.median_b), found.samples_b, caveats_b),
     ]
-    numbers = [Column(name, numeric=True) for name in ("best", "median", "held-out seeds")]
+    numbers = [Column(name, numeric=True) for name in ("best", "median", "samples")]
     title = ", ".join(filter(None, (found.device, found.flow, found.fidelity, found.point)))
     chance = "" if found.p_value is None else f", p = {found.p_value:.2g}"
     footnotes = {code: meaning(code) for code in (*found.caveats_a, *found.caveats_b)}

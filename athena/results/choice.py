@@ -48,7 +48,7 @@ class Recipe(NamedTuple):
 class Choice:
     run: StoredRun
     samples: list[float]
-    """The metric for each held-out seed of the leading recipe, in rising order."""
+    """The metric for each seed of the leading recipe that chose nothing, in rising order."""
 
 
 def load_efforts(connection: Connection, query: Query, entry_ids: Iterable[int]) -> dict[int, Effort]:

@@ -30,7 +30,7 @@ class Comparison:
     samples_a: int
     samples_b: int
     ratio: float | None
-    """A over B: of the held-out seeds' geometric means, or of the best runs if there are too few seeds."""
+    """A over B: of the samples' geometric means, or of the best runs if there are too few seeds."""
     p_value: float | None
     significant: bool | None
     """None if there is too little to tell."""
@@ -63,7 +63,7 @@ def _rows_of(database: Database, reference: str, query: Query) -> list[Row]:
 
 def _verdict(better: str, significant: bool | None, *, from_seeds: bool) -> str:
     if significant is None:
-        return "too few held-out seeds to tell; run both with --samples 3"
+        return "too few seeds to tell; run both with --samples 3"
     margin = "seed noise" if from_seeds else "the error of the estimates"
     return f"{better} is better, beyond {margin}" if significant else f"within {margin}"
 

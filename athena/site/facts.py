@@ -156,7 +156,7 @@ def _search(result: Result) -> Section:
             ("Strategy", result.record["strategy"]),
             ("Budget", row.budget),
             ("Spent", f"{row.runs} run{'s' * (row.runs != 1)}, {row.cpu_s:.0f} CPU s"),
-            (f"Median of {len(row.samples)} held-out seeds", _amount(row.median, unit)),
+            (f"Median of {len(row.samples)} seeds", _amount(row.median, unit)),
         ]
     )
 

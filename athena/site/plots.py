@@ -165,7 +165,7 @@ def seed_spread(ranking: Ranking) -> Plot | None:
     every = [row for row in ranking.rows("long") if len(row.samples) > 1]
     if not (rows := every[:_MAX_BARS]):
         return None
-    texts = ["held-out seed", "best run"]
+    texts = ["seed", "ranked run"]
 
     def draw(canvas: Canvas) -> None:
         axes = _row_axes(canvas, rows, 16, canvas.legend_height(texts))
@@ -183,7 +183,7 @@ def seed_spread(ranking: Ranking) -> Plot | None:
         axes.set_xlabel("Throughput/area against the median")
         canvas.legend(handles, texts)
 
-    caption = "Held-out seeds took no part in choosing the recipe, so they show what a new run can expect."
+    caption = "These seeds took no part in choosing the recipe, so they show what a new run can expect."
     return Plot("seeds", "Spread over seeds", caption + _only_the_best(rows, every), draw)
 
 

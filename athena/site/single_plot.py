@@ -22,7 +22,7 @@ NEEDS = {
     "relative": "a baseline and another core",
     "length": "the cycles of a message's start and end",
     "energy": "power figures",
-    "seeds": "two held-out seeds, as a search gives",
+    "seeds": "two samples of seed noise, as --samples gives",
     "effort": "two runs of a design",
     "curves": "two constraint points of a cell library",
     "literature": "--published, and a paper's results on the same family",

@@ -138,7 +138,9 @@ class Columns:
             _range("area_range", f"range of {unit}"),
             _range("fmax_range_mhz", "range of MHz"),
             _formatted(
-                "median", "median", note="Figures are of the best run. The median is of held-out seeds."
+                "median",
+                "median",
+                note="Figures are of the best run within the budget. The median is what a new seed can expect.",
             ),
             _formatted(
                 "spread", "spread", "{:.1%}".format, "The spread is the seeds' range over their median."
