@@ -24,3 +24,14 @@ def test_the_export_imports_with_a_result_or_a_cause_for_every_core_and_device(a
             assert (design, device) in ranked or excuses & set(answer.unranked), (design, device)
     assert all(row.verified and row.relative_to_sha2 for row in answer.rows)
     assert all(row.netlist_checked for row in answer.rows if row.fidelity != "estimated")
+
+
+def test_the_reference_is_of_todays_cores_with_equal_effort_and_gives_the_readmes_table(athena):
+    athena("import", "reference")
+    ranked = athena("rank", "--format", "json")
+    assert "have changed" not in ranked.err
+    assert {(row["runs"], row["equal_effort"]) for row in ranked.json} == {(1, True)}
+
+    readme = (data_dir("results_db").parent / "README.md").read_text().replace("\\\n", "")
+    [command] = [line for line in readme.splitlines() if line.startswith("athena rank")]
+    assert athena(*command.split()[1:]).out in readme

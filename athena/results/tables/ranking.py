@@ -31,9 +31,11 @@ def _figure_columns(columns: Columns) -> list[RowColumn]:
     def main(key: str, minor: int) -> list[RowColumn]:
         if key != ranked_key:
             return columns.if_known(key, minor)
+        # The median matters most where the figure is the best of several runs, and so partly luck.
+        was_searched = any(row.runs > 1 for row in rows)
         beside = [
             *columns.if_known("value_range"),
-            *columns.if_known("median", minor=3),
+            *columns.if_known("median", minor=3 if was_searched else 7),
             *columns.if_known("spread", minor=7),
         ]
         return columns.of(key) + beside
@@ -80,15 +82,16 @@ def _default_columns(columns: Columns, *, for_paper: bool) -> list[RowColumn]:
     return found if for_paper else found + columns.of("run_id", minor=2)
 
 
-def _shared_place_note(first: Row) -> str:
+def _shared_place_note(rows: Sequence[Row]) -> str:
+    first = rows[0]
     if first.noise == UNKNOWN_ESTIMATE_ERROR:
         cause = "their order is unknown"
     elif first.noise and first.fidelity == Fidelity.ESTIMATED:
         cause = f"their ratio is within the model's error of {first.noise:.0%}"
+    elif any(row.samples for row in rows):
+        cause = "they are within seed noise"
     elif first.noise:
         cause = f"they are within the flow's noise of {first.noise:.0%}"
-    elif first.samples:
-        cause = "they are within seed noise"
     else:
         cause = "their figures are equal"
     return f"= marks cores that share a place, because {cause}."
@@ -104,7 +107,7 @@ def ranking_notes(rows: Sequence[Row]) -> list[str]:
         if first.value is not None and first.noise == UNKNOWN_ESTIMATE_ERROR:
             notes.append("The model's error on this family is unknown, and so is the order of these cores.")
     if any(row.place_shared for row in rows):
-        notes.append(_shared_place_note(first))
+        notes.append(_shared_place_note(rows))
     if not first.equal_effort:
         notes.append("! The designs, or their baseline, had different budgets.")
     if first.baseline and all(row.label != first.baseline for row in rows):
