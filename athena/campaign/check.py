@@ -123,7 +123,7 @@ def _results(database: Database, campaign: CampaignResult, progress: Progress) -
     with database.read() as connection:
         for entry in load_entries(connection, Query(entry_ids=tuple(errors))).values():
             by_clock = defaultdict(list)
-            for run in load_runs(connection, (runs.c.entry_id == entry.id) & ~runs.c.noise_only):
+            for run in load_runs(connection, runs.c.entry_id == entry.id):
                 by_clock[run.target_mhz].append(run)
             for found in by_clock.values():
                 result = _result(entry, found)
@@ -150,7 +150,7 @@ def check(
         raise AthenaError(f"{path}: not found; write it with athena check {path} DESIGN --family F --update")
     reference = regression.read_reference(path) if path.exists() else None
     options = _options(path, reference, given)
-    keys = {**options, "strategy": "seeds", "baseline": False, "objective": "area"}
+    keys = {**options, "strategy": "seeds", "samples": 0, "baseline": False, "objective": "area"}
     config, spaces = keys.pop("config", None), keys.pop("spaces", ())
     request = make_request(config and str(config), keys, [Path(space) for space in spaces])
     if request.refusal or request.verify_only:
@@ -160,7 +160,13 @@ def check(
     with tempfile.TemporaryDirectory() as folder, Database(Path(folder) / "check.sqlite") as database:
         request = replace(request, top_up=False)
         campaign = run_campaign(
-            request, database, work_dir, jobs=jobs, scheduler=scheduler, progress=progress
+            request,
+            database,
+            work_dir,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            shows_ranking=False,
         )
         if campaign.errors:
             raise AthenaError("\n".join(campaign.errors))

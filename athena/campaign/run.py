@@ -242,6 +242,7 @@ def run_campaign(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    shows_ranking: bool = True,
 ) -> CampaignResult:
     progress = progress or Progress()
     with contextlib.ExitStack() as stack:
@@ -255,6 +256,7 @@ def run_campaign(
         for warning in request.warnings:
             progress.warn(warning)
         result = campaign.run()
-    for warning in result.warnings:
-        progress.warn(warning)
+    if shows_ranking:
+        for warning in result.warnings:
+            progress.warn(warning)
     return replace(result, warnings=progress.warnings)

@@ -61,10 +61,12 @@ def _rows_of(database: Database, reference: str, query: Query) -> list[Row]:
     return [row for row in rows if row.revision in matches]
 
 
-def _verdict(better: str, significant: bool | None, *, from_seeds: bool) -> str:
+def _verdict(better: str, significant: bool | None, fidelity: str) -> str:
     if significant is None:
         return "too few seeds to tell; run both with --samples 3"
-    margin = "seed noise" if from_seeds else "the error of the estimates"
+    if fidelity == Fidelity.SYNTHESISED:
+        return f"{better} is better, on a flow that has no seeds" if significant else "equal"
+    margin = "the error of the estimates" if fidelity == Fidelity.ESTIMATED else "seed noise"
     return f"{better} is better, beyond {margin}" if significant else f"within {margin}"
 
 
@@ -76,8 +78,10 @@ def _compare(a: Row, b: Row) -> Comparison:
     significant = found.significant if found else None
     if is_estimate and a.noise is not None:
         significant = not indistinguishable(a, b)
+    elif a.fidelity == Fidelity.SYNTHESISED:
+        significant = a.value != b.value
     a_is_better = (ratio > 1) == METRICS[a.metric].higher_is_better
-    verdict = _verdict(name_a if a_is_better else name_b, significant, from_seeds=found is not None)
+    verdict = _verdict(name_a if a_is_better else name_b, significant, a.fidelity)
     if a.budget != b.budget and a.runs != b.runs:
         verdict += f" (unequal effort: {a.budget} against {b.budget})"
     return Comparison(

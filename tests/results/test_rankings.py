@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from athena.algorithms import all_algorithms
 from athena.model.verification import Cycles
+from athena.results import store
 from athena.results.compare import compare
 from athena.results.database import Database
 from athena.results.lookup import retract
@@ -170,6 +171,14 @@ def test_samples_come_from_the_recipe_that_the_other_runs_chose(db):
             add_run(db, entry, fmax_mhz=fmax_mhz, options={"recipe": recipe}, seed=seed, held_out=True)
     [row] = rank(db, Query()).rows
     assert (row.fmax_mhz, row.median / row.value) == (111, pytest.approx(90.5 / 111))
+
+
+def test_a_flow_with_no_seeds_is_compared_by_its_figures(db):
+    cells = store.EntryKey("osu018", "osu018", "GE", "asic", "sta 1", "synthesised")
+    for name, area in (("a", 100), ("b", 101), ("c", 100)):
+        add_result(db, name, area, placement=cells)
+    assert compare(db, "b", "a", Query())[0].verdict == "a is better, on a flow that has no seeds"
+    assert compare(db, "a", "c", Query())[0].verdict == "equal"
 
 
 def test_two_revisions_can_be_compared(db):
