@@ -33,5 +33,5 @@ def test_the_reference_is_of_todays_cores_with_equal_effort_and_gives_the_readme
     assert {(row["runs"], row["equal_effort"]) for row in ranked.json} == {(1, True)}
 
     readme = (data_dir("results_db").parent / "README.md").read_text().replace("\\\n", "")
-    [command] = [line for line in readme.splitlines() if line.startswith("athena rank")]
+    [command] = [line for line in readme.splitlines() if line.startswith("athena rank ")]
     assert athena(*command.split()[1:]).out in readme
