@@ -9,6 +9,7 @@ from projects import command_line
 from athena.execute.runner import Runner
 from athena.execute.tools import find_tool
 from athena.flows.registry import FLOW_MODULES
+from athena.support.tables import PIPED_WIDTH
 
 settings.register_profile(
     "athena",
@@ -40,6 +41,12 @@ def work_dir(tmp_path_factory):
 @pytest.fixture
 def runner(work_dir):
     return Runner(work_dir)
+
+
+@pytest.fixture(autouse=True)
+def piped_width(monkeypatch):
+    """Tables are as wide as in a pipe, whatever the terminal. Parallel workers would else inherit readline's 80."""
+    monkeypatch.setenv("COLUMNS", str(PIPED_WIDTH))
 
 
 @pytest.fixture(autouse=True)
