@@ -34,16 +34,20 @@ module keccak_2stage #(
   reg [7:0]    lfsr1_q, lfsr2_q;
   reg          running1_q, running2_q, last_block1_q, last_block2_q, last_round2_q;
   reg          writing1_q, writing2_q, clearing1_q, clearing2_q;
+  reg [1:0]    absorb_q;   // of each stream
 
   wire [1:0]    in_stage1 = {stream1_q, !stream1_q};
   wire [1:0]    in_stage2 = ~in_stage1;
   wire [3199:0] blocks;
   wire [1:0]    block_valid, block_is_last, done;
 
-  wire       continuing = running2_q && !last_round2_q;
-  wire       finishing  = last_round2_q && last_block2_q;
-  wire       can_absorb = !continuing && !finishing && !writing2_q && !clearing2_q;
-  wire [1:0] absorb     = can_absorb ? block_valid & in_stage2 : 2'b00;
+  wire continuing = running2_q && !last_round2_q;
+  wire finishing  = last_round2_q && last_block2_q;
+
+  // A block is absorbed a cycle after it is found wanted and there, so the many loads hang on a register.
+  wire last_round1 = running1_q && lfsr1_q == LFSR_ROUND_22;
+  wire idle1       = !running1_q && !writing1_q && !clearing1_q;
+  wire wants_block = idle1 || (last_round1 && !last_block1_q);
 
   genvar s;
   generate
@@ -55,7 +59,7 @@ module keccak_2stage #(
           .clk(clk), .rst(rst), .din(din[64*s +: 64]), .src_ready(src_ready[s]), .src_read(src_read[s]),
           .dout(dout[64*s +: 64]), .dst_ready(dst_ready[s]), .dst_write(dst_write[s]),
           .header_ready(in_stage2[s]), .block(blocks[1600*s +: 1600]), .block_parity(unused_parity),
-          .block_valid(block_valid[s]), .block_is_last(block_is_last[s]), .block_ready(absorb[s]),
+          .block_valid(block_valid[s]), .block_is_last(block_is_last[s]), .block_ready(absorb_q[s]),
           .digest_lanes(state1_q[511:0]), .digest_valid(writing1_q && in_stage1[s]), .digest_done(done[s]));
 
       assign busy[s] = in_stage1[s] ? running1_q : running2_q;
@@ -64,7 +68,7 @@ module keccak_2stage #(
 
   wire [1599:0] round1, round2;
   wire [7:0]    next_lfsr1, next_lfsr2;
-  wire [1599:0] block = (absorb[0] ? blocks[1599:0] : 1600'd0) | (absorb[1] ? blocks[3199:1600] : 1600'd0);
+  wire [1599:0] block = (absorb_q[0] ? blocks[1599:0] : 1600'd0) | (absorb_q[1] ? blocks[3199:1600] : 1600'd0);
 
   keccak_round stage1 (
       .state(state1_q), .addend(1600'd0), .addend_parity(320'd0), .lfsr(lfsr1_q),
@@ -81,13 +85,15 @@ module keccak_2stage #(
       last_round2_q <= 1'b0;
       writing1_q    <= 1'b0;
       writing2_q    <= 1'b0;
+      absorb_q      <= 2'b00;
     end else begin
       stream1_q     <= !stream1_q;
-      running1_q    <= continuing || |absorb;
+      running1_q    <= continuing || |absorb_q;
       running2_q    <= running1_q;
-      last_round2_q <= running1_q && lfsr1_q == LFSR_ROUND_22;
+      last_round2_q <= last_round1;
       writing1_q    <= writing2_q || finishing;
       writing2_q    <= writing1_q && ~|done;
+      absorb_q      <= wants_block ? block_valid & in_stage1 : 2'b00;
     end
     clearing1_q   <= rst;
     clearing2_q   <= rst || clearing1_q || |done;
