@@ -12,7 +12,11 @@ def main() -> None:
 
     from pyosys import libyosys
 
-    libyosys.run_pass(f"script {script}", libyosys.yosys_get_design())
+    design = libyosys.yosys_get_design()
+    # ABC's proof of its own mapping changes no netlist, and can take many times longer than the mapping.
+    # athena simulates the winning netlist, which covers the other passes too.
+    libyosys.run_pass("scratchpad -set abc9.verify 0", design)
+    libyosys.run_pass(f"script {script}", design)
     libyosys.log_flush()
     sys.stdout.flush()
     os._exit(0)  # Freeing a large design takes seconds.
