@@ -4,7 +4,7 @@
 // from the input. On a narrower one it is gathered meanwhile. A message starts with a permutation
 // of the initial value.
 //
-// With S = 12 / ROUNDS, a message of N blocks keeps the core busy for S * (N + 4) + 1 cycles.
+// With S = 12 / ROUNDS, a message of N blocks keeps the core busy for S * (N + 4) cycles.
 `default_nettype none
 
 module ascon_hash256 #(
@@ -33,6 +33,7 @@ module ascon_hash256 #(
 
   wire        unused_index = ^digest_index;
   wire        unused_word_index, unused_last_word, unused_first_block, unused_last_segment;
+  wire [3:0]  unused_step;
   wire [31:0] unused_last_length;
 
   generate
@@ -59,7 +60,7 @@ module ascon_hash256 #(
       .STEPS(12 / ROUNDS), .SQUEEZES(4), .SQUEEZE_WORDS(BLOCK_WORDS), .INDEX_BITS(PIECE_BITS + 2)
   ) sequencer (
       .clk(clk), .rst(rst), .block_valid(block_valid), .block_is_last(block_is_last),
-      .block_ready(block_ready), .clear(clear), .advance(advance), .last_step(last_step),
+      .block_ready(block_ready), .clear(clear), .advance(advance), .step(unused_step), .last_step(last_step),
       .dst_ready(dst_ready), .dst_write(dst_write), .digest_index(digest_index)
   );
 
@@ -87,13 +88,11 @@ module ascon_hash256 #(
 
   wire [63:0] absorbed = block_ready ? reverse_bytes(block) : 64'd0;
 
+  // With `clear` inside the enable, standard cells need a gate less for each bit.
   always @(posedge clk) begin
-    if (clear) begin
-      state_q  <= {INITIAL_WORD, 256'd0};
-      number_q <= 4'd0;
-    end else if (advance) begin
-      state_q  <= states[320*ROUNDS +: 320] ^ {absorbed, 256'd0};
-      number_q <= last_step ? 4'd0 : number_q + ROUNDS[3:0];
+    if (clear || advance) begin
+      state_q  <= clear ? {INITIAL_WORD, 256'd0} : states[320*ROUNDS +: 320] ^ {absorbed, 256'd0};
+      number_q <= clear || last_step ? 4'd0 : number_q + ROUNDS[3:0];
     end
   end
 

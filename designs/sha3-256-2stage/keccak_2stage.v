@@ -9,7 +9,7 @@
 // written from it, a word every other cycle.
 //
 // Cycles: 24 a block for each stream, with or without the interface, so 12 in aggregate. N blocks take
-// 24 N + 28, whatever the digest size.
+// 24 N + 28, or 24 N + 30 with SHA3-224's longer block.
 `default_nettype none
 
 module keccak_2stage #(
