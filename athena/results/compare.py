@@ -8,6 +8,7 @@ from athena.results.baselines import setting_of
 from athena.results.database import Database
 from athena.results.lookup import history
 from athena.results.metrics import METRICS
+from athena.results.noise import noise_of
 from athena.results.places import indistinguishable
 from athena.results.rows import Query, Row
 from athena.results.statistics import difference
@@ -61,12 +62,22 @@ def _rows_of(database: Database, reference: str, query: Query) -> list[Row]:
     return [row for row in rows if row.revision in matches]
 
 
-def _verdict(better: str, significant: bool | None, fidelity: str) -> str:
+def _has_no_seeds(row: Row) -> bool:
+    """Routed by a tool that takes no seed, so that no further run can measure its noise."""
+    return row.fidelity == Fidelity.ROUTED and row.seed is None
+
+
+def _verdict(better: str, significant: bool | None, row: Row) -> str:
     if significant is None:
         return "too few seeds to tell; run both with --samples 3"
-    if fidelity == Fidelity.SYNTHESISED:
+    if row.fidelity == Fidelity.SYNTHESISED:
         return f"{better} is better, on a flow that has no seeds" if significant else "equal"
-    margin = "the error of the estimates" if fidelity == Fidelity.ESTIMATED else "seed noise"
+    if row.fidelity == Fidelity.ESTIMATED:
+        margin = "the error of the estimates"
+    elif _has_no_seeds(row):
+        margin = "the noise assumed of a flow that has no seeds"
+    else:
+        margin = "seed noise"
     return f"{better} is better, beyond {margin}" if significant else f"within {margin}"
 
 
@@ -80,8 +91,10 @@ def _compare(a: Row, b: Row) -> Comparison:
         significant = not indistinguishable(a, b)
     elif a.fidelity == Fidelity.SYNTHESISED:
         significant = a.value != b.value
+    elif found is None and _has_no_seeds(a):
+        significant = not indistinguishable(replace(a, noise=noise_of([a, b])), b)
     a_is_better = (ratio > 1) == METRICS[a.metric].higher_is_better
-    verdict = _verdict(name_a if a_is_better else name_b, significant, a.fidelity)
+    verdict = _verdict(name_a if a_is_better else name_b, significant, a)
     if a.budget != b.budget and a.runs != b.runs:
         verdict += f" (unequal effort: {a.budget} against {b.budget})"
     return Comparison(

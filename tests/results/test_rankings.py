@@ -181,6 +181,16 @@ def test_a_flow_with_no_seeds_is_compared_by_its_figures(db):
     assert compare(db, "a", "c", Query())[0].verdict == "equal"
 
 
+def test_a_router_with_no_seeds_is_compared_as_it_is_ranked(db):
+    vivado = store.EntryKey("artix7", "xc7a35t-cpg236-1", "slices", "vivado", "2023.2", "routed")
+    for name, fmax_mhz in (("a", 120), ("b", 103), ("c", 100)):
+        add_result(db, name, fmax_mhz=fmax_mhz, placement=vivado, run={"seed": None})
+    assert [row.place for row in rank(db, Query()).rows] == [1, 2, 2]
+    margin = "the noise assumed of a flow that has no seeds"
+    assert compare(db, "b", "a", Query())[0].verdict == f"a is better, beyond {margin}"
+    assert compare(db, "b", "c", Query())[0].verdict == f"within {margin}"
+
+
 def test_two_revisions_can_be_compared(db):
     add_result(db, "mine", seeds=(99, 100, 101))
     add_result(db, "mine", 500, seeds=(99, 100, 101), text="smaller")
