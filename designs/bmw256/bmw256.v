@@ -1,12 +1,15 @@
-// Blue Midnight Wish 256, round-two version: the whole compression function, in two cycles.
+// Blue Midnight Wish 256, round-two version: the whole compression function in two cycles, or with
+// FOLDED in 18, making one word of f1 a cycle.
 //
 // A block is two bus words. The first waits in a register, and the second goes from the FIFO straight
 // into the message. The final compression takes the chaining value as its message.
 //
-// A message of N blocks keeps the core busy for 2 * (N + 1) cycles.
+// A message of N blocks keeps the core busy for 2 * (N + 1) cycles, or 18 * (N + 1).
 `default_nettype none
 
-module bmw256 (
+module bmw256 #(
+    parameter FOLDED = 0
+) (
     input  wire         clk,
     input  wire         rst,
     input  wire [255:0] din,
@@ -25,11 +28,13 @@ module bmw256 (
 
   localparam [511:0] INITIAL_VALUE = counting_words(32'h40414243, 32'h04040404);
   localparam [511:0] FINAL_CHAIN   = counting_words(32'haaaaaaa0, 32'd1);
+  localparam integer STEPS         = FOLDED != 0 ? 18 : 2;
 
   wire        word_valid, last_word, last_block, block_ready;
   wire        unused_index, unused_first_block, unused_last_segment;
   wire [31:0] unused_length;
-  wire        advance, boundary, opening, unused_clear, unused_step, unused_closing, unused_digest_index;
+  wire        advance, boundary, opening, unused_clear, unused_closing, unused_digest_index;
+  wire [4:0]  step;
 
   fifo_input #(.WIDTH(256), .BLOCK_WORDS(2), .INDEX_BITS(1)) headers (
       .clk(clk), .rst(rst), .din(din), .src_ready(src_ready), .src_read(src_read),
@@ -38,10 +43,10 @@ module bmw256 (
       .last_block(last_block), .last_segment(unused_last_segment), .last_length(unused_length)
   );
 
-  block_sequencer #(.STEPS(2), .STEP_BITS(1), .OUTPUT_PASS(1), .DIGEST_WORDS(1), .INDEX_BITS(1)) sequencer (
+  block_sequencer #(.STEPS(STEPS), .STEP_BITS(5), .OUTPUT_PASS(1), .DIGEST_WORDS(1), .INDEX_BITS(1)) sequencer (
       .clk(clk), .rst(rst), .enable(1'b1),
       .block_valid(word_valid && last_word), .block_is_last(last_block), .block_ready(block_ready),
-      .clear(unused_clear), .advance(advance), .step(unused_step), .boundary(boundary),
+      .clear(unused_clear), .advance(advance), .step(step), .boundary(boundary),
       .opening(opening), .closing(unused_closing),
       .dst_ready(dst_ready), .dst_write(dst_write), .digest_index(unused_digest_index)
   );
@@ -51,14 +56,14 @@ module bmw256 (
     for (i = 0; i < 32; i = i + 1) reverse_bytes[8*i+:8] = bytes[8*(31-i)+:8];
   endfunction
 
-  reg  [255:0] first_word_q;
-  reg  [511:0] chain_q, message_q;
-  wire [511:0] next_chain;
-  wire [255:0] word = reverse_bytes(din);
+  reg  [255:0]  first_word_q;
+  reg  [511:0]  chain_q, message_q;
+  wire [1023:0] q;
+  wire [511:0]  next_chain;
+  wire [255:0]  word = reverse_bytes(din);
 
-  bmw_compress compress (
-      .clk(clk), .first_cycle(!boundary), .chain(chain_q), .message(message_q), .next_chain(next_chain)
-  );
+  bmw_expand #(.FOLDED(FOLDED)) expand (.clk(clk), .step(step), .chain(chain_q), .message(message_q), .q(q));
+  bmw_f2 f2 (.q(q), .message(message_q), .next_chain(next_chain));
 
   // A boundary with no block moves the result to the message: for the final compression, or as the digest.
   always @(posedge clk) begin

@@ -13,6 +13,7 @@ KAT = Path(__file__).resolve().parents[3] / "shared" / "kat"
 # Values that a family or a bundled campaign sets, beyond the manifests' own sweeps.
 FURTHER = [
     ("sha256", {"LUT_RAM": [0]}),
+    ("bmw256", {"FOLDED": [1]}),
     ("sm3", {"LUT_RAM": [0]}),
     ("ascon-hash256", {"ROUNDS": [6]}),
     ("groestl256", {"SBOX_BRAM": [0], "SBOX_TABLE": [1]}),
