@@ -155,6 +155,16 @@ def test_a_placement_below_its_floor_is_dropped_and_one_above_is_routed(runner, 
     assert run(5000) == dropped  # Also now that the routed result is in the cache.
 
 
+def test_abc_spends_no_time_on_proving_its_mapping(runner, tmp_path):
+    variant = elaborate(Variant(load_design(write_design(tmp_path))), runner)
+    job = Job(
+        variant, default_device(find_family("ice40")), "nextpnr", flow.FLOW.space.recipe("ice40", "tuned")
+    )
+    [log] = [stage.log for stage in runner.run(flow.FLOW.plan(job)).stages if stage.name == "mapping"]
+    assert "+ &if" in log
+    assert "&verify" not in log
+
+
 def test_a_stage_is_stopped_as_soon_as_its_log_misses_the_floor(runner):
     script = b"echo speed 12.5; exec sleep 60"
     stage = Stage(
