@@ -6,7 +6,7 @@ from athena.flows.nextpnr.architecture import Architecture
 from athena.model.job import Avoid, Job
 from athena.support.errors import AthenaError, unknown
 
-# Without a limit on its SAT conflicts, &mfs spends minutes on adders and other logic that is rich in XORs.
+# The limit on SAT conflicts bounds the time that &mfs spends on adders and other logic that is rich in XORs.
 _RESUBSTITUTE = "&mfs -C 50"
 
 
