@@ -107,8 +107,8 @@ def write_plot(
         warnings.append(
             f"there is no room to name {', '.join(drawing.unnamed)}; choose fewer with --design, or use --width page"
         )
-    if others := len(candidates) - 1:
+    if len(candidates) > 1:
         warnings.append(
-            f"{others} more rankings have this plot; choose with --family, --category or --ranking"
+            f"{len(candidates)} rankings have this plot; choose with --family, --category or --ranking"
         )
     return PlotFile(group[0].name, plot.caption, warnings)
