@@ -9,10 +9,12 @@ FOLDER/OWNER/NAME, or from its subfolder named by the first 8 digits of the `com
 import argparse
 import json
 import sys
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 from estimator.cases import Case, Record, public_case, routed_cases
@@ -53,9 +55,18 @@ def _measured(cases: Sequence[Case], work_dir: Path, jobs: int, failures: list[s
     return {name: Group(pairs) for name, pairs in groups.items()}
 
 
-def as_toml(groups: Mapping[str, Group]) -> str:
-    tables = {name: group.calibration().model_dump(exclude_none=True) for name, group in groups.items()}
+def _tables(groups: Mapping[str, Group]) -> dict[str, Any]:
+    return {name: group.calibration().model_dump(exclude_none=True) for name, group in groups.items()}
+
+
+def _as_toml(tables: Mapping[str, Any]) -> str:
     return _HEADING + tomli_w.dumps({"groups": tables})
+
+
+def write_constants(path: Path, groups: Mapping[str, Group]) -> None:
+    """The groups that were not measured keep their constants."""
+    stored = tomllib.loads(read_text(path))["groups"]
+    path.write_text(_as_toml(stored | _tables(groups)), encoding="utf-8")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -65,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--routed", type=Path, help="a database with nextpnr's results on ECP5")
     parser.add_argument("--work-dir", type=Path, default=Path(".athena"))
     parser.add_argument("-j", "--jobs", type=int, default=usable_cores())
-    parser.add_argument("--write", action="store_true", help="replace the bundled constants")
+    parser.add_argument("--write", action="store_true", help="replace the measured groups' constants")
     options = parser.parse_args(arguments)
     try:
         records = [record for path in options.pairs for record in json.loads(read_text(path))]
@@ -78,12 +89,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with Database(options.routed) as database:
             cases += routed_cases(database)
     groups = _measured(cases, options.work_dir, options.jobs, failures)
-    constants = as_toml(groups)
+    constants = _as_toml(_tables(groups))
     print(f"{report(groups)}\n\n```toml\n{constants}```")
     if failures:
         print("\n## Not measured\n", *failures, sep="\n")
     if options.write and groups:
-        (data_dir("device_libs") / "estimate" / f"{CALIBRATION}.toml").write_text(constants, encoding="utf-8")
+        write_constants(data_dir("device_libs") / "estimate" / f"{CALIBRATION}.toml", groups)
     return 1 if failures else 0
 
 

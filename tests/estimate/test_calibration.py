@@ -1,4 +1,5 @@
 import json
+import tomllib
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -92,3 +93,11 @@ def test_the_command_measures_records_and_lists_those_that_it_cannot(tmp_path, w
     assert "| owner/adder | spartan3e | 32 / 32 | 32 / 32 | 20 | -20% |" in printed
     assert "spread = 1.25" in printed
     assert "- owner/absent:" in printed
+
+
+def test_writing_one_groups_constants_keeps_the_others(tmp_path):
+    path = tmp_path / "calibration.toml"
+    path.write_text("[groups.spartan3]\nspread = 1.0\n[groups.cyclone]\nspread = 1.25\n")
+    calibration.write_constants(path, {"spartan3": Group([pair(50, spread=1.5), pair(60, spread=1.5)])})
+    groups = tomllib.loads(path.read_text())["groups"]
+    assert (groups["spartan3"]["spread"], groups["cyclone"]) == (1.5, {"spread": 1.25})
